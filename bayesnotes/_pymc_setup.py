@@ -2,6 +2,8 @@
 
 import os
 import warnings
+from contextlib import suppress
+from importlib import import_module
 from importlib.util import find_spec
 
 
@@ -9,8 +11,7 @@ def prepare_pymc() -> None:
     """Call this before `import pymc`. It says what to install, if anything is missing.
 
     It also makes PyMC compile with Numba, so that no C compiler is needed, unless you have set
-    `PYTENSOR_FLAGS` yourself. And it hides two harmless notices: ArviZ's that version 1 is coming,
-    and the compiler's that it could not join two loops.
+    `PYTENSOR_FLAGS` yourself. And it hides ArviZ's notice that version 1 is coming.
 
     >>> bn.prepare_pymc()
     """
@@ -22,5 +23,17 @@ def prepare_pymc() -> None:
             "with [lab,models] in place of [lab]."
         )
     os.environ.setdefault("PYTENSOR_FLAGS", "cxx=,mode=NUMBA")
+    _allow_long_loops()
     warnings.filterwarnings("ignore", r"\s*ArviZ is undergoing a major refactor", FutureWarning)
-    warnings.filterwarnings("ignore", "Loop fusion failed", UserWarning)
+
+
+def _allow_long_loops() -> None:
+    """Let PyTensor, PyMC's compiler, join as many arrays in one loop as it does with a C compiler.
+
+    Without one it stops at numpy's limit of 32, which Numba does not have, and has no setting for
+    this. A larger model then falls into many small loops, which take far longer to compile.
+    """
+    if import_module("pytensor").config.mode == "NUMBA":
+        with suppress(ImportError):  # a later PyTensor may move it, and then only time is lost
+            rewrites = import_module("pytensor.tensor.rewriting.elemwise")
+            vars(rewrites)["elemwise_max_operands_fct"] = lambda node: 1024
