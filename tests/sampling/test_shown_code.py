@@ -49,6 +49,31 @@ def test_the_library_gives_the_correlation_the_chapters_prior():
     )
 
 
+def cells_between(number, first, last):
+    """The code cells from the prose that holds `first` to the prose that holds `last`."""
+    cells = Chapter(*find_chapters([number])).stored.cells
+    start, end = (
+        next(i for i, cell in enumerate(cells) if mark in cell.source) for mark in (first, last)
+    )
+    return [cell.source for cell in cells[start:end] if cell.cell_type == "code"]
+
+
+def test_the_workflow_copied_for_counts_agrees_with_the_exercises_own_sampler():
+    _, shown = split_at("17", r"```python\n(FILE = .*?)```")
+    settings, *steps = cells_between("17", "## 17.7", "## 17.8")
+    run(
+        *cells_between("17", "# 17. ", "## 17.1"),
+        settings,
+        shown,
+        *steps,
+        "reported = expected('yes', average) - expected('no', average)",
+        *cells_between("17", "### Exercise 17.3", "### Exercise 17.4"),
+        "assert slopes and not failed_fits",
+        "ends = [np.quantile(x, [0.05, 0.5, 0.95]) for x in (reported, change)]",
+        "np.testing.assert_allclose(*ends, atol=0.05)  # under a third of the posterior sd",
+    )
+
+
 def test_pymcs_gaussian_process_agrees_with_the_grid():
     before, shown = split_at("19", r"```python\n(.*?)```")
     run(

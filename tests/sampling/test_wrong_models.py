@@ -17,7 +17,7 @@ FAULTS = {
     (16, "prior"): ('pm.HalfNormal("tau1", 10)', 'pm.HalfNormal("tau1", 1)'),
     (16, "index"): ("mean = theta[county] + w1 * table", "mean = theta[county - 1] + w1 * table"),
     (17, "prior"): ('pm.Normal("w", 0, scale,', 'pm.Normal("w", 0, scale / 10,'),
-    (17, "link"): ('pm.Poisson("y", pm.math.exp(eta)', 'pm.Poisson("y", pm.math.sigmoid(eta)'),
+    (17, "link"): ('pm.Normal("y", eta,', 'pm.Normal("y", pm.math.exp(eta),'),
     (17, "index"): ("* z[index]", "* z[index - 1]"),
     (18, "prior"): ('= pm.LogNormal("shape", mu=0, sigma=0.5', '= pm.LogNormal("shape", 0, 0.05'),
     (18, "likelihood"): ("np.where(relapsed, np.inf, weeks)", "np.full(len(weeks), np.inf)"),
