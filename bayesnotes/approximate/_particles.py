@@ -1,16 +1,13 @@
 """A population of particles, and the Metropolis moves that keep it spread over its target."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bayesnotes._inputs.checks import Array
-from bayesnotes._inputs.log_density import CheckedDensity
 from bayesnotes._inputs.names import Names
-from bayesnotes._inputs.proposal import Proposal
-from bayesnotes.approximate.proposals import fitted_normal
+from bayesnotes._numerics.bell import fitted_normal
 
 Target = Callable[[Array], tuple[Array, Array]]  # points to their log prior and log likelihood
 
@@ -18,27 +15,6 @@ MAX_SWEEPS = 50
 FORGOTTEN = 0.1  # the correlation between old and new particles at which the moves stop
 WHOLE_GAPS = 0.2  # the share of jumps that are long enough to reach another mode
 AIMED_ACCEPTANCE = 0.25
-
-
-@dataclass(frozen=True)
-class Model:
-    """A prior, and a likelihood that is only asked about points which the prior allows."""
-
-    prior: Proposal
-    log_likelihood: CheckedDensity
-
-    def __call__(self, points: Array) -> tuple[Array, Array]:
-        with np.errstate(all="ignore"):  # proposals stray outside the prior's support
-            log_prior = self.prior.logpdf(points)
-        if (inside := np.isfinite(log_prior)).all():
-            return log_prior, self.log_likelihood(points)
-        log_likelihood = np.full(len(points), -np.inf)
-        log_likelihood[inside] = self.log_likelihood(points.compress(inside, axis=0))
-        return np.where(inside, log_prior, -np.inf), log_likelihood
-
-    def log_f(self, points: Array) -> Array:
-        """The log of prior times likelihood."""
-        return np.asarray(np.add(*self(points)))
 
 
 class Particles:

@@ -10,9 +10,9 @@ from bayesnotes._inputs.checks import Array, Seed, generator, require
 from bayesnotes._inputs.draws import by_axis_names, require_chains_first
 from bayesnotes._inputs.false_edges import STABLE_FORMS
 from bayesnotes._inputs.log_density import CheckedDensity, LogDensity
+from bayesnotes._numerics.bell import fitted_normal
 from bayesnotes._results import warn
 from bayesnotes.approximate.estimates import Evidence, mean_with_error
-from bayesnotes.approximate.proposals import fitted_normal
 from bayesnotes.mcmc.diagnostics import error_of_mean, rhat
 
 

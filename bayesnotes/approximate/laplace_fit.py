@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 from bayesnotes._inputs.checks import Array, fits_in_memory, sample, whole_number
 from bayesnotes._inputs.log_density import CheckedDensity, LogDensity
 from bayesnotes._inputs.names import GivenNames, parameter_names, parameter_position
+from bayesnotes._numerics.bell import Bell
 from bayesnotes._numerics.mode import NoModeError, covariance_root, mode_and_hessian
 from bayesnotes._results import brief, brief_point, summary_table
-from bayesnotes.approximate.proposals import Bell
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,12 +14,13 @@ from numpy.typing import NDArray
 from bayesnotes._inputs.checks import Array, Seed, generator, whole_number
 from bayesnotes._inputs.false_edges import STABLE_FORMS
 from bayesnotes._inputs.log_density import CheckedDensity, LogDensity
+from bayesnotes._inputs.model import Model
 from bayesnotes._inputs.names import Names
 from bayesnotes._inputs.proposal import Proposal
+from bayesnotes._numerics.peaks import Peaks, find_peaks
 from bayesnotes._progress import progress
 from bayesnotes._results import summary_table, warn, with_error
-from bayesnotes.approximate._particles import Model, Particles
-from bayesnotes.approximate._peaks import Peaks, find_peaks
+from bayesnotes.approximate._particles import Particles
 from bayesnotes.approximate.estimates import Evidence, effective_draws, log_mean
 
 if TYPE_CHECKING:

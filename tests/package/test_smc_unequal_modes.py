@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 
 import bayesnotes as bn
-from bayesnotes.approximate import _peaks
+from bayesnotes._numerics.peaks import Peaks
 
 SEEDS = int(os.environ.get("SMC_SEEDS", "1"))
 NARROW_SHARE = 0.8
@@ -73,7 +73,7 @@ def test_evidence_and_shares_are_right(case):
 
 @pytest.mark.filterwarnings("ignore:the groups of particles disagree")
 def test_tempering_alone_would_fail(monkeypatch):
-    monkeypatch.setattr(_peaks.Peaks, "objection", lambda *args: "")
+    monkeypatch.setattr(Peaks, "objection", lambda *args: "")
     assert abs(errors("a spike on top", 0)[1]) > 0.1
 
 

@@ -8,10 +8,9 @@ import numpy as np
 import scipy
 
 from bayesnotes._inputs.checks import Array
+from bayesnotes._inputs.model import Model
+from bayesnotes._numerics.bell import Bell
 from bayesnotes._numerics.mode import covariance_root, mode_and_hessian
-from bayesnotes.approximate._particles import Model
-from bayesnotes.approximate.estimates import log_mean
-from bayesnotes.approximate.proposals import Bell
 
 MAX_CLIMBS = 12
 HEADROOM = 100  # a peak claims all of f up to about this many times its own fit
@@ -51,7 +50,7 @@ def _grown(model: Model, q: Bell, rng: np.random.Generator) -> Fit:
         log_ratios = model.log_f(draws) - q.logpdf(draws)
         if np.isinf(log_ratios).all():
             break
-        log_evidence = log_mean(log_ratios)[0]
+        log_evidence = float(np.logaddexp.reduce(log_ratios) - np.log(len(draws)))
         cap = np.quantile(log_ratios[np.isfinite(log_ratios)], 0.8)  # so that no one draw decides
         weights = scipy.special.softmax(log_ratios.clip(max=cap))
         # Measured from the old centre, the spread grows for as long as the centre is moving.
