@@ -1,11 +1,12 @@
 """Turn what a user passes into float64 arrays, or say what is wrong and how to mend it."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from functools import wraps
 from numbers import Real
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,6 +17,8 @@ Array = NDArray[np.float64]
 Values = float | Array  # one number, or an array of them for a batch
 Mask = bool | np.bool_ | NDArray[np.bool_]
 Seed = int | np.random.Generator | None
+P = ParamSpec("P")
+T = TypeVar("T")
 
 MAX_COUNT = 1e12
 MAX_SHAPE = 1e13  # room for a prior and several updates at the largest count
@@ -199,6 +202,21 @@ def successes_and_trials(
     same_index(successes=successes, trials=trials)
     require(k <= n, "successes", k, "is more than trials; count failures in trials too")
     return k, n
+
+
+def totals_by_name(method: Callable[P, T]) -> Callable[P, T]:
+    """Explain why `update(47, 100)` will not do, which Python's own error does not."""
+
+    @wraps(method)
+    def explained(*unnamed: P.args, **named: P.kwargs) -> T:
+        if len(unnamed) > method.__code__.co_argcount:
+            raise TypeError(
+                "totals need their names, so that they cannot be swapped; write "
+                "successes=47, trials=100, or give one list of 0s and 1s"
+            )
+        return method(*unnamed, **named)
+
+    return explained
 
 
 def sample_with(data: ArrayLike, name: str, values: ArrayLike) -> tuple[Array, Array]:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from bayesnotes._inputs import checks, pandas_labels
 from bayesnotes._inputs.checks import Array, Values
-from bayesnotes._numerics import hpd
+from bayesnotes._numerics import comparisons, hpd
 from bayesnotes._numerics.log_densities import log_beta_binomial, log_beta_kernel, log_beta_ratio
 from bayesnotes._numerics.quantiles import match_quantiles
 from bayesnotes._numerics.tails import beta_cdf, lost_near_top
@@ -62,6 +62,7 @@ class Beta(Continuous):
         """
         return match_quantiles(cls, quantiles)
 
+    @checks.totals_by_name
     def update(self, data: Data = None, *, successes: Data = None, trials: Data = None) -> "Beta":
         r"""The posterior, :math:`\operatorname{Beta}(a + k,\ b + n - k)`.
 
@@ -74,6 +75,7 @@ class Beta(Continuous):
         posterior = Beta(self.a + k, self.b + (n - k))
         return posterior._labelled_like(prior=self, successes=successes, trials=trials)
 
+    @checks.totals_by_name
     def log_evidence(
         self, data: Data = None, *, successes: Data = None, trials: Data = None
     ) -> Values:
@@ -132,6 +134,7 @@ class Beta(Continuous):
         with np.errstate(invalid="ignore"):
             return plain(np.where(rise + fall > 0, rise / (rise + fall), self.a > self.b))
 
+    @checks.totals_by_name
     def _log_bayes_factor(self, null: Any, /, data: Data = None, **totals: Data) -> Values:
         pandas_labels.same_index(True, null=null, **totals)
         theta = self._null(null, checks.non_negative)
@@ -196,6 +199,12 @@ class Beta(Continuous):
         if (rises := ~peak & (a > b)).any():
             low[rises] = Beta(a[rises], b[rises]).isf(mass[rises])
         return [(low, high)]
+
+    def _prob_greater(self, other: "Beta") -> Values:
+        return comparisons.beta_greater(self.a, self.b, other.a, other.b)
+
+    def _expected_loss(self, other: "Beta") -> Values:
+        return comparisons.beta_loss(self.a, self.b, other.a, other.b)
 
     def _without_uniform(self) -> "Beta | None":
         return None if self.a == self.b == 1 else self

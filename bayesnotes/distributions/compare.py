@@ -8,12 +8,9 @@ import numpy as np
 from bayesnotes._inputs import checks, pandas_labels
 from bayesnotes._inputs.checks import Values
 from bayesnotes._numerics import comparisons
-from bayesnotes._numerics.tails import logit_beta_cdf
 from bayesnotes.distributions.base import plain
-from bayesnotes.distributions.beta import Beta
-from bayesnotes.distributions.gamma import Gamma
 from bayesnotes.distributions.mixture import Mixture
-from bayesnotes.distributions.normal import Normal, StudentT, Symmetric
+from bayesnotes.distributions.normal import Symmetric
 from bayesnotes.distributions.univariate import Continuous
 
 Comparison = Callable[[Continuous, Continuous], Values]
@@ -31,12 +28,8 @@ def prob_greater(x: Continuous, y: Continuous) -> Values:
     0.90081
     """
     _require_comparable(x, y)
-    if isinstance(x, Beta) and isinstance(y, Beta):
-        return plain(comparisons.beta_greater(x.a, x.b, y.a, y.b))
-    if isinstance(x, Gamma) and isinstance(y, Gamma):  # at unit rates, Y / (X + Y) is a Beta
-        return plain(logit_beta_cdf(y.shape, x.shape, np.log(y.rate / x.rate)))
-    if isinstance(x, Normal) and isinstance(y, Normal):  # X - Y is normal
-        return Normal(x.loc - y.loc, np.hypot(x.scale, y.scale)).sf(0)
+    if type(x) is type(y) and (answer := x._prob_greater(y)) is not None:
+        return plain(answer)
     if isinstance(x, Mixture) or isinstance(y, Mixture):
         return _average_over_components(prob_greater, x, y)
     return _pair_by_pair(_mean_of_cdf, x, y)
@@ -53,8 +46,8 @@ def expected_loss(x: Continuous, y: Continuous) -> Values:
     0.166667
     """
     _require_comparable(x, y)
-    if isinstance(x, Beta) and isinstance(y, Beta):
-        return plain(comparisons.beta_loss(x.a, x.b, y.a, y.b))
+    if type(x) is type(y) and (answer := x._expected_loss(y)) is not None:
+        return plain(answer)
     if isinstance(x, Mixture) or isinstance(y, Mixture):
         return _average_over_components(expected_loss, x, y)
     return _pair_by_pair(_area_between, x, y)
@@ -69,9 +62,8 @@ def _mean_of_cdf(x: Continuous, y: Continuous) -> float:
 
 def _area_between(x: Continuous, y: Continuous) -> float:
     """The integral of Pr(X <= t) Pr(Y > t)."""
-    remedy = "gives tails too heavy to integrate; expected_loss needs 1.1 or more"
-    for df in [dist.df for dist in (x, y) if isinstance(dist, StudentT)]:
-        checks.require(df >= 1.1, "df", df, remedy)
+    x._require_light_tails()
+    y._require_light_tails()
     return comparisons.integral(lambda t: x.cdf(t) * y.sf(t), x._quantile, y._quantile)
 
 

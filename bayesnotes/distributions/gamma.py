@@ -17,7 +17,7 @@ from bayesnotes._numerics.log_densities import (
     log_poisson,
 )
 from bayesnotes._numerics.quantiles import match_quantiles
-from bayesnotes._numerics.tails import gamma_tail
+from bayesnotes._numerics.tails import gamma_tail, logit_beta_cdf
 from bayesnotes.distributions.base import Shape, plain
 from bayesnotes.distributions.counts import NegativeBinomial
 from bayesnotes.distributions.univariate import Continuous
@@ -161,6 +161,10 @@ class Gamma(Continuous):
 
     def _draw(self, shape: Shape, rng: np.random.Generator) -> Array:
         return rng.standard_gamma(self.shape, shape) / self.rate
+
+    def _prob_greater(self, other: "Gamma") -> Values:
+        """At unit rates, Y / (X + Y) is a Beta."""
+        return logit_beta_cdf(other.shape, self.shape, np.log(other.rate / self.rate))
 
     def _hpd(self, mass: Values) -> hpd.Pieces:
         """One piece, round the peak or from zero."""

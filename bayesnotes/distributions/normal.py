@@ -165,6 +165,10 @@ class Normal(Symmetric):
     def _draw(self, shape: Shape, rng: np.random.Generator) -> Array:
         return rng.normal(self.loc, self.scale, shape)
 
+    def _prob_greater(self, other: "Normal") -> Values:
+        """X - Y is normal."""
+        return Normal(self.loc - other.loc, np.hypot(self.scale, other.scale)).sf(0)
+
 
 class StudentT(Symmetric):
     r"""A normal distribution whose precision is uncertain. With :math:`z = (x - \mu)/\sigma`,
@@ -226,6 +230,10 @@ class StudentT(Symmetric):
     def _quantile(self, tail: Values, upper: bool) -> Values:
         z = scipy.special.stdtrit(self.df, tail) * (-1 if upper else 1)
         return self._checked(self.loc + self.scale * z, tail, upper)
+
+    def _require_light_tails(self) -> None:
+        remedy = "gives tails too heavy to integrate; expected_loss needs 1.1 or more"
+        checks.require(self.df >= 1.1, "df", self.df, remedy)
 
     def _grid(self) -> Array:
         if self.df >= 1:

@@ -6,7 +6,7 @@ A family supplies its log density, its two tails and its moments. The rest is wr
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import scipy
@@ -285,6 +285,17 @@ class Continuous(Univariate):
         found = Univariate._quantile(self._members((wrong,), wrong.shape), tail[wrong], upper)
         x[wrong] = np.where(np.abs(found) < 1e-300, 0, found)  # show an underflow as one
         return x
+
+    def _prob_greater(self, other: Self) -> Values | None:
+        """Pr(X > Y) within the family, if it has a quicker way than the general integral."""
+        return None
+
+    def _expected_loss(self, other: Self) -> Values | None:
+        """E[max(Y - X, 0)], likewise."""
+        return None
+
+    def _require_light_tails(self) -> None:
+        """Refuse to go on if the area under a tail cannot be integrated."""
 
     def _log_bayes_factor(self: Any, null: Any, /, *data: Any, **named_data: Any) -> Any:
         """The Savage-Dickey ratio, p(null) / p(null | D)."""

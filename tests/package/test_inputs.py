@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import bayesnotes as bn
 from bayesnotes._inputs import checks
 
 
@@ -72,3 +73,13 @@ def test_common_shape():
 def test_a_bad_seed_is_refused(rng):
     with pytest.raises(ValueError, match=r"rng = .* is no seed"):
         checks.generator(rng)
+
+
+@pytest.mark.parametrize("prior", [bn.Beta(1, 1), bn.Mixture([bn.Beta(1, 1)], [1])], ids=repr)
+def test_totals_without_their_names_get_advice(prior):
+    def bayes_factor(*data):
+        return bn.log_bayes_factor(prior, *data, null=0.5)
+
+    for call in (prior.update, prior.log_evidence, bayes_factor):
+        with pytest.raises(TypeError, match="successes=47, trials=100"):
+            call(47, 100)
