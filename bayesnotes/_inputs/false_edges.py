@@ -68,8 +68,9 @@ def refuse_false_edge(name: str, log_f: Function, starts: Array, ends: Array, na
                     f"{name} {fault} just beyond {brief_point(inside[i], names)}, where the "
                     "density is still high. Either the arithmetic fails there and cuts off real "
                     "probability, or the support ends there and must say so. For the first, "
-                    f"{STABLE_FORMS}. For the second, use np.where(inside, value, -np.inf), and "
-                    "take no log of 0 in value"
+                    f"{STABLE_FORMS}; or add a little to the diagonal of a covariance matrix. For "
+                    "the second, use np.where(inside, value, -np.inf), and take no log of 0 in "
+                    "value"
                 )
 
 

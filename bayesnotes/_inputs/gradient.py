@@ -1,12 +1,13 @@
 """The slopes of a log density, from the user's gradient or else by finite differences."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesnotes._inputs.checks import Array
-from bayesnotes._inputs.log_density import CheckedDensity
+from bayesnotes._inputs.log_density import CheckedDensity, retry_in_halves
 from bayesnotes._results import brief_point
 
 Gradient = Callable[[Array], ArrayLike]
@@ -43,7 +44,7 @@ class Slopes:
     """The slopes of log f at points (m, d), along each column of a `shape` (d, d)."""
 
     def __init__(self, log_density: CheckedDensity, gradient: Gradient | None) -> None:
-        self.log_density, self.gradient = log_density, gradient
+        self.log_density, self.gradient, self.has_worked = log_density, gradient, False
 
     def __call__(self, points: Array, shape: Array) -> Array:
         if self.gradient is None:
@@ -86,10 +87,13 @@ class Slopes:
         try:
             values = np.asarray(gradient(points), dtype=np.float64)
         except (ValueError, TypeError, LookupError) as error:
+            if isinstance(error, np.linalg.LinAlgError) and self.has_worked:
+                return retry_in_halves(partial(self._supplied, gradient), points, points.shape[1:])
             message = f"gradient failed on shape {points.shape} ({error}); {_REMEDY}"
             raise ValueError(message) from error
         if values.shape != points.shape:
             raise ValueError(
                 f"gradient returned shape {values.shape} for {points.shape}; {_REMEDY}"
             )
+        self.has_worked = True
         return values

@@ -33,6 +33,17 @@ _REMEDY = (
 )
 
 
+def retry_in_halves(compute: Function, points: Array, one_value: tuple[int, ...] = ()) -> Array:
+    """Compute a batch in which a matrix could not be factorised, with NaN at the points to blame.
+
+    A search tries points so wild that a sound covariance matrix rounds to a singular one. numpy
+    then raises an error for the whole batch, where other failed arithmetic gives NaN at one point.
+    """
+    if len(points) == 1:
+        return np.full((1, *one_value), np.nan)
+    return np.concatenate([compute(half) for half in np.array_split(points, 2)])
+
+
 class CheckedDensity:
     """A user's function of points (m, d), once it has shown that it keeps them apart.
 
@@ -50,6 +61,7 @@ class CheckedDensity:
     ) -> None:
         self.function, self.name, self.names, self.evaluations = function, name, names, 0
         self.highest, self.has_met_an_edge = -np.inf, False
+        self._failure: ValueError | None = None
         # d + 2 points, so that a function that mixes up the two axes cannot get the shape right.
         d = near.shape[-1]
         trial = np.resize(near, (d + 2, d))
@@ -58,6 +70,8 @@ class CheckedDensity:
             trial = trial * (1 - nudges) + 1e-6 * nudges
             trial[-1] += 0.01  # near 0, a term that sums over the points would be too small to see
         together = self._evaluate(trial)
+        if self._failure and together.max() == -np.inf:
+            raise self._failure
         for i in (0, -1):
             self._same_alone(trial[i], together[i])
         self.first_point, self.good_point = trial[0], trial[together.argmax()]
@@ -163,10 +177,13 @@ class CheckedDensity:
             values = np.ma.filled(self.function(points.copy()), np.nan)
             values = np.asarray(values, dtype=np.float64)
         except (ValueError, TypeError, LookupError) as error:
-            raise ValueError(
+            self._failure = ValueError(
                 f"{self.name} failed on shape {points.shape} ({error}); {_REMEDY}. "
                 "Outside its support it must give -inf"
-            ) from error
+            )
+            if isinstance(error, np.linalg.LinAlgError):
+                return retry_in_halves(self._compute, points)
+            raise self._failure from error
         if values.size != len(points) or values.shape[1:] not in [(), (1,)]:
             raise ValueError(f"{self.name} gave shape {values.shape} for {points.shape}; {_REMEDY}")
         return values.ravel()
