@@ -8,4 +8,4 @@ from bayesnotes.distributions import *  # noqa: F403
 from bayesnotes.mcmc import *  # noqa: F403
 from bayesnotes.selection import *  # noqa: F403
 
-__version__ = "0.4.0"
+__version__ = "0.4.1"

@@ -68,7 +68,7 @@ def test_the_workflow_copied_for_counts_agrees_with_the_exercises_own_sampler():
         *steps,
         "reported = expected('yes', average) - expected('no', average)",
         *cells_between("17", "### Exercise 17.3", "### Exercise 17.4"),
-        "assert slopes and not failed_fits",
+        "assert slopes and all(passed.values())",
         "ends = [np.quantile(x, [0.05, 0.5, 0.95]) for x in (reported, change)]",
         "np.testing.assert_allclose(*ends, atol=0.05)  # under a third of the posterior sd",
     )
