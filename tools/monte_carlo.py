@@ -16,6 +16,7 @@ from tools.readings import read
 SEEDS = 20
 FIRST_SEED = 1001
 BAND = 8  # standard deviations; book/chapter_format.md says why
+ESS_GAIN = 0.5  # of the mean: another version of the sampler may be this much more efficient
 LAST_DIGIT = 2  # the most units of the last printed digit that a standard deviation may reach
 
 _SEED_LINE = re.compile(r"^SEED = \d+", re.MULTILINE)
@@ -97,7 +98,9 @@ class Errors:
             yield "this cell's Monte Carlo errors have not been measured; refresh the chapter"
         else:
             for number, (mean, sd) in zip(numbers, measured, strict=True):
-                if not abs(number.value - mean) <= BAND * sd + number.unit * (1 + 1e-6):
+                band = BAND * sd + number.unit * (1 + 1e-6)
+                gain = ESS_GAIN * mean if number.is_ess else 0
+                if not mean - band <= number.value <= mean + band + gain:
                     yield f"{number.place} is {number.value:g}, not {mean:g} with sd {sd:g}"
 
     def noisy_digits(self, cell: NotebookNode) -> Iterator[str]:

@@ -23,6 +23,7 @@ class Number:
     unit: float
     place: str
     text: str = ""
+    is_ess: bool = False
 
 
 def read(outputs: list[NotebookNode]) -> tuple[str, list[Number]]:
@@ -48,7 +49,8 @@ def _printed(text: str) -> tuple[str, list[Number]]:
         value = Decimal(match[1].replace(",", "").replace("−", "-"))
         before = " ".join(text[max(0, match.start() - 30) : match.start()].split())
         unit = 10.0 ** int(value.as_tuple().exponent)
-        numbers.append(Number(float(value), unit, f"the number after {before!r}", match[1]))
+        place = f"the number after {before!r}"
+        numbers.append(Number(float(value), unit, place, match[1], before.endswith("ESS")))
     return " ".join(_NUMBER.sub("#", text).split()), numbers
 
 

@@ -84,6 +84,20 @@ def test_a_changed_constant_or_word_and_a_new_warning_fail(outputs):
     assert list(errors.misfits(cell, outputs))
 
 
+@pytest.mark.parametrize(
+    ("text", "passes"),
+    [
+        ("ESS 2400, mean 1700", True),
+        ("ESS 2700, mean 1700", False),
+        ("ESS 1600, mean 1700", False),
+        ("ESS 1700, mean 2400", False),
+    ],
+)
+def test_only_an_ess_may_be_somewhat_higher_than_it_was(text, passes):
+    cell, errors = measured(lambda _: printed("ESS 1700, mean 1700"))
+    assert any(errors.misfits(cell, printed(text))) != passes
+
+
 def test_a_cell_whose_errors_were_never_measured_fails():
     cell, _ = measured(report)
     assert "not been measured" in str(list(Errors().misfits(cell, cell.outputs)))
