@@ -34,6 +34,8 @@ def test_the_sample_book_is_typeset_and_linked(tmp_path):
     first.insert(-1, "#### Details: more of the answer\n\nSecret.")
     first.insert(1, "A **credible interval** is a range.")
     chapters["02_second"].append("## Again\n\nSome *credible intervals*.")
+    longer_than_a_page = "> **Algorithm 2.2: Counting.** Start.\n>" + "\n> 1. Add one." * 70
+    chapters["02_second"].append(longer_than_a_page)
     sample_book.write(tmp_path, chapters)
     entry = "credible interval (CI)\n  A range. [Chapter 1](../notebooks/01_first.ipynb)."
     (tmp_path / "book/glossary.md").write_text(f"# Glossary\n\n```{{glossary}}\n{entry}\n```")
@@ -50,7 +52,7 @@ def test_the_sample_book_is_typeset_and_linked(tmp_path):
         assert answer not in body and answer not in problems
     assert r"\chapter{First}" in body and r"\tag{1.2}" in body
     assert r"\hyperref[\detokenize{notebooks/01_first:equation-1-2}]" in body
-    assert r"\section{2.1 Boxes}" in body and body.count(r"\begin{sphinxuseclass}{box}") == 2
+    assert r"\section{2.1 Boxes}" in body and body.count(r"\begin{sphinxuseclass}{box}") == 3
     assert body.count("has a slider") == 1
     stills = re.findall(r"\\still\{(.*?)\}\{(.*?)\}", body)
     assert [setting for setting, _ in stills] == ["n: 1", "n: 3"]
