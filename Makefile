@@ -86,6 +86,7 @@ $(READY): requirements.txt pyproject.toml
 # Name jobs to run them alone: make bench JOBS="hpd scaling"
 bench: $(BENCH_VENV)/.ready
 	@command -v c++ > /dev/null || { echo "make bench needs a C++ compiler, or PyMC runs unfairly slowly."; exit 1; }
+	@$(BENCH_VENV)/bin/python -m compileall -q bayesnotes benchmarks # as pip did for the peers
 	@OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1 NUMBA_NUM_THREADS=1 \
 		BAYESNOTES_PROGRESS=0 PYTHONWARNINGS=ignore::FutureWarning \
 		$(BENCH_VENV)/bin/python -m benchmarks $(JOBS)
